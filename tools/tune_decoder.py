@@ -18,8 +18,9 @@ import numpy as np
 from rapidfuzz.fuzz import ratio
 
 from edge_hwr.bundle import Bundle
-from edge_hwr.decoding import Decoder, greedy
 from edge_hwr.decoding.confidence import Evidence
+from edge_hwr.decoding.ctc import greedy
+from edge_hwr.decoding.decoder import Decoder
 from edge_hwr.decoding.search import Weights
 from edge_hwr.labels import read_labelled
 from edge_hwr.reader import Reader

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from edge_hwr.decoding import DecodedWord
+from edge_hwr.decoding.decoder import DecodedWord
 from edge_hwr.layout import Placement
 from edge_hwr.page import Line, Points, Word
 from edge_hwr.strips import MARGIN

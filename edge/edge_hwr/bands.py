@@ -1,6 +1,7 @@
 """From the detector's maps to tracks. Points and directions are complex numbers, x + iy, in its input's pixels."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -22,13 +23,18 @@ class Band:
     size: float
     heading: complex
 
+    @cached_property
+    def _stretch(self) -> complex:
+        """Its angle is twice that of the long axis."""
+        offsets = self.points - self.points.sum() / len(self.points)
+        return complex((offsets * offsets).sum()) / len(offsets) / self.size**2
+
     def direction(self, page: complex) -> complex:
         """Along the band if it is long, else as the page runs; a sideways note keeps its own."""
-        offsets = self.points - self.points.mean()
-        stretch = (offsets**2).mean() / self.size**2  # its angle is twice that of the long axis
+        stretch = self._stretch
         sideways = abs(stretch) > 2 and (stretch / page**2).real < 0
         usual = self.heading / max(abs(self.heading), 1e-6) if sideways else page
-        axis = np.sqrt(stretch + 3 * usual**2)
+        axis = (stretch + 3 * usual**2) ** 0.5
         return complex(axis / abs(axis) * (1 if (axis * usual.conjugate()).real >= 0 else -1))
 
     def track(self, page: complex) -> Track:
@@ -99,9 +105,9 @@ def _broken_lines(tracks: list[Track]) -> list[list[int]]:
     for index in range(len(tracks)):
         gaps = (first - last[index]) / onward[index] / np.maximum(sizes, sizes[index])
         near = (np.abs(gaps.imag) < LARGEST_STEP) & (gaps.real > -1.5) & (gaps.real < WIDEST_GAP)
-        near &= (np.abs(np.log(sizes / sizes[index])) < 0.5) & ((onward / onward[index]).real > 0.8)
-        for other in np.flatnonzero(near).tolist():
-            if groups[other] is not groups[index]:
+        for other in near.nonzero()[0].tolist():
+            alike = abs(np.log(sizes[other] / sizes[index])) < 0.5 and (onward[other] / onward[index]).real > 0.8
+            if alike and groups[other] is not groups[index]:
                 merged = groups[index] + groups[other]
                 groups.update(dict.fromkeys(merged, merged))
     return [group for index, group in groups.items() if group[0] == index]

@@ -23,7 +23,7 @@ FIRST_PIXELS = 400_000
 MOST_PIXELS = 4_000_000
 # The network needs 48 bytes for each pixel, so it sees one piece of one picture at a time.
 WHOLE_PIXELS = 500_000
-TILE = 512
+TILE = 576
 OVERLAP = 64
 GOOD_SIZES = (2.3, 11.0)  # writing outside this range is looked at again, scaled to BEST_SIZE
 BEST_SIZE = 3.6
@@ -32,9 +32,16 @@ _FAINT_LIFTED = np.sqrt(np.arange(256) * 255).astype(np.uint8)
 
 
 @dataclass(frozen=True)
-class Detection:
-    tracks: list[Track]
-    heading: complex  # the page's mean reading direction; of length 1 if there is no doubt
+class Glance:
+    """A first look at a picture, which is enough to tell how it lies and how large its writing is."""
+
+    pyramid: Pyramid
+    zoom: float
+    bands: Bands
+
+    def longest_tracks(self, count: int) -> list[Track]:
+        bands = Bands(sorted(self.bands, key=lambda band: -len(band.points) / band.size**2)[:count])
+        return _on_picture(bands.tracks(self.bands.heading), self.pyramid, self.zoom, 1)
 
 
 def detector_input(gray: np.ndarray) -> np.ndarray:
@@ -48,19 +55,24 @@ class Detector:
         self._network = Network(bundle.file(bundle.detector), threads)
         self._one_at_a_time = threading.Lock()
 
-    def __call__(self, pyramid: Pyramid, heading: complex | None = None) -> Detection:
-        """`heading` overrules the network's opinion of which way is up."""
-        area = pyramid.gray.size
-        zoom = min(np.sqrt(FIRST_PIXELS / area), 1.0)
-        bands = self._look(pyramid, zoom)
+    def glance(self, pyramid: Pyramid) -> Glance:
+        zoom = min(np.sqrt(FIRST_PIXELS / pyramid.gray.size), 1.0)
+        return Glance(pyramid, zoom, self._look(pyramid, zoom))
+
+    def tracks(self, glance: Glance, heading: complex) -> list[Track]:
+        """The lines, given which way the page reads."""
+        pyramid, zoom, bands = glance.pyramid, glance.zoom, glance.bands
         skew = np.angle(bands.direction(bands.heading) ** 4) / 4 if bands else 0
         turn = complex(np.exp(1j * skew)) if abs(skew) > MOST_SKEW else 1
         if misfit := bands and not GOOD_SIZES[0] <= bands.size <= GOOD_SIZES[1]:
-            zoom = min(zoom * BEST_SIZE / bands.size, np.sqrt(MOST_PIXELS / area), 2.0)
+            zoom = min(
+                zoom * BEST_SIZE / bands.size,
+                np.sqrt(MOST_PIXELS / pyramid.gray.size),
+                2.0,
+            )
         if misfit or turn != 1:
             bands = self._look(pyramid, zoom, turn)
-        tracks, back = bands.tracks(bands.heading if heading is None else heading / turn), _view(pyramid, zoom, turn)[0]
-        return Detection([track.transformed(back) for track in tracks], bands.heading * turn)
+        return _on_picture(bands.tracks(heading / turn), pyramid, zoom, turn)
 
     def release(self) -> None:
         self._network.release()
@@ -84,6 +96,11 @@ class Detector:
             inner = piece[(top - y) // 4 : (bottom - y) // 4, (left - x) // 4 : (right - x) // 4]
             maps[top // 4 : bottom // 4, left // 4 : right // 4] = inner
         return maps
+
+
+def _on_picture(tracks: list[Track], pyramid: Pyramid, zoom: float, turn: complex) -> list[Track]:
+    back = _view(pyramid, zoom, turn)[0]
+    return [track.transformed(back) for track in tracks]
 
 
 def _view(pyramid: Pyramid, zoom: float, turn: complex) -> tuple[np.ndarray, tuple[int, int]]:

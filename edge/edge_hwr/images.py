@@ -152,12 +152,12 @@ class PictureFile:
                 factor = reduction(size, long_side)
                 image.draft(mode, (size[0] // factor, size[1] // factor))
                 return upright(image, mode, long_side), turned(size, image)
-            pixels = self._raw(image) or image
+            pixels = self._raw(image, mode) or image
             if pixels is image:
                 image.load()
             return upright(image, mode, long_side, pixels), turned(pixels.size, image)
 
-    def _raw(self, image: Image.Image) -> Raw | None:
+    def _raw(self, image: Image.Image, mode: str | None) -> Raw | None:
         """The decoder's own buffer, for the formats of which Pillow would hold two to four copies at once."""
         self._file.seek(0)
         if image.format == "HEIF":
@@ -169,10 +169,11 @@ class PictureFile:
         if image.format == "WEBP" and image.mode == "RGB" and self.path.stat().st_size < OPENCV_WEBP_BYTES:
             import cv2
 
-            flags = cv2.IMREAD_COLOR | cv2.IMREAD_IGNORE_ORIENTATION
-            if (bgr := cv2.imdecode(np.frombuffer(self._file.read(), np.uint8), flags)) is None:
+            flags, kind, layout = (cv2.IMREAD_GRAYSCALE, "L", "L") if mode == "L" else (cv2.IMREAD_COLOR, "RGB", "BGR")
+            data = np.frombuffer(self._file.read(), np.uint8)
+            if (decoded := cv2.imdecode(data, flags | cv2.IMREAD_IGNORE_ORIENTATION)) is None:
                 raise ValueError("undecodable")
-            return Raw(bgr.ravel().data, image.size, "RGB", "BGR", 3 * image.width)
+            return Raw(decoded.ravel().data, image.size, kind, layout, decoded.strides[0])
         return None
 
     def _frame(self, index: int) -> Image.Image:

@@ -7,7 +7,7 @@ import numpy as np
 from PIL import ExifTags, Image
 
 MIN_SHORT_SIDE = 750
-BAND_ROWS = 64  # converted at a time, so that no second full-size copy is made
+BAND_ROWS = 128  # converted at a time, so that no second full-size copy is made
 
 # Whether rows are stored as columns, and the direction of the stored rows and columns.
 _EXIF_TURNS = {

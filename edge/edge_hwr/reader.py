@@ -10,24 +10,26 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+import cv2
 import numpy as np
 
 from edge_hwr.assembly import Found, assemble
 from edge_hwr.bundle import Bundle
-from edge_hwr.decoding import Decoder, greedy
+from edge_hwr.decoding.decoder import Decoder
 from edge_hwr.detection import Detector
 from edge_hwr.images import Picture, Source, load_picture
 from edge_hwr.ink import Pyramid
 from edge_hwr.layout import Placement, arrange, part_bridges
 from edge_hwr.page import Line, Page, Points
 from edge_hwr.recogniser import Recogniser
-from edge_hwr.sifting import holds_writing, legibility
-from edge_hwr.strips import strip_of
+from edge_hwr.sifting import Candidate, candidate, rough_texts
+from edge_hwr.strips import cut, strip_of
 from edge_hwr.tracing import trace_outline, trace_picture
 from edge_hwr.track import Track
 
 SURE_HEADING = 0.85
 TRIAL_LINES = 3
+_ROTATIONS = {1: cv2.ROTATE_90_COUNTERCLOCKWISE, 2: cv2.ROTATE_180, 3: cv2.ROTATE_90_CLOCKWISE}
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,7 @@ class Reader:
         self._threads = threads or min(os.cpu_count() or 1, 4)
         self._pool = ThreadPoolExecutor(self._threads)
         self._recogniser = Recogniser(self.bundle, variant)
-        self._decoder = Decoder(self.bundle, language, use_lm, words)
+        self._decoder = Decoder(self.bundle, language, use_lm, words, cores=self._threads)
 
     def read(self, source: Source) -> Page:
         """Read a page, given as a path, an array (gray or RGB) or a PIL image."""
@@ -100,44 +102,36 @@ class Reader:
             if picture.bulky:
                 self._detector.release()
         with self._timed("recognise"):
-            scores = self._recognise(pyramid, tracks)
-            written = holds_writing(pyramid, tracks, scores, self._recogniser)
+            candidates = self._recognise(pyramid, tracks)
+            texts = rough_texts(candidates, self._recogniser)
         with self._timed("arrange"):
-            alphabet = self.bundle.alphabet
-            texts = [greedy(line, alphabet) if kept else "" for line, kept in zip(scores, written, strict=True)]
-            texts = [text if any(map(str.isalnum, text)) else "" for text in texts]
             back = _turn_back(pyramid.gray.shape, turns)
             scale = picture.size[0] / picture.gray.shape[1]
             lines = [
-                Found(tracks[place.index].transformed(back).scaled(scale), scores[place.index], place)
+                Found(tracks[place.index].transformed(back).scaled(scale), candidates[place.index].scores, place)
                 for place in arrange(tracks, texts, pyramid.gray)
             ]
         return _Seen(lines, 90 * turns if lines else 0)
 
     def _upright(self, gray: np.ndarray) -> tuple[Pyramid, list[Track], int]:
         """The picture turned so that its writing stands upright, its lines, and the quarter turns anticlockwise."""
-        pyramid = Pyramid(gray)
-        found = self._detector(pyramid)
-        heading = found.heading
-        if abs(heading) < SURE_HEADING and found.tracks:
-            heading = self._heading_by_reading(pyramid, found.tracks)
-        turns = round(np.angle(heading) / (np.pi / 2)) % 4
-        if turns:
-            pyramid = Pyramid(np.ascontiguousarray(np.rot90(gray, turns)))
-        if turns or (heading * found.heading.conjugate()).real < 0.7 * abs(heading * found.heading):
-            found = self._detector(pyramid, heading * (-1j) ** turns)
-        return pyramid, found.tracks, turns
+        glance = self._detector.glance(Pyramid(gray))
+        heading = glance.bands.heading
+        if abs(heading) < SURE_HEADING:
+            heading = self._heading_by_reading(glance.pyramid, glance.longest_tracks(TRIAL_LINES))
+        if turns := round(np.angle(heading) / (np.pi / 2)) % 4:
+            glance = self._detector.glance(Pyramid(cv2.rotate(gray, _ROTATIONS[turns])))
+        return glance.pyramid, self._detector.tracks(glance, heading * (-1j) ** turns), turns
 
-    def _heading_by_reading(self, pyramid: Pyramid, tracks: list[Track]) -> complex:
-        longest = sorted(tracks, key=lambda track: -track.length / track.size)[:TRIAL_LINES]
+    def _heading_by_reading(self, pyramid: Pyramid, longest: list[Track]) -> complex:
         trials = longest + [Track(track.centre[::-1], track.size) for track in longest]
         chords = np.array([track.centre[-1] - track.centre[0] for track in trials]) @ (1, 1j)
-        votes = np.array([legibility(line) for line in self._recognise(pyramid, trials)], float)
+        votes = np.array([line.legible for line in self._recognise(pyramid, trials)], float)
         votes[: len(longest)] += 0.5  # a tie goes to the detector
         return complex(votes @ (chords / np.abs(chords))) or 1
 
-    def _recognise(self, pyramid: Pyramid, tracks: Sequence[Track]) -> list[np.ndarray]:
-        return list(self._pool.map(lambda track: self._recogniser(strip_of(pyramid, track)), tracks))
+    def _recognise(self, pyramid: Pyramid, tracks: Sequence[Track]) -> list[Candidate]:
+        return list(self._pool.map(lambda track: candidate(cut(pyramid, track), self._recogniser), tracks))
 
     def _page(self, picture: Picture, seen: _Seen) -> Page:
         with self._timed("decode"):

@@ -13,13 +13,18 @@ STRIDE = 2 * FRAME  # the recogniser emits two frames at a time
 MARGIN = 2.0  # paper kept before and after a line, in Track.size
 MAX_WIDTH = 16384
 STROKE_REACH = 15
+BODY = 10  # rows on each side of the centre that hold the small letters
 STROKE_PITCH = 8.0  # strip columns from one stroke to the next: about three frames a character
 USUAL_SQUEEZE = 0.92
 PRIOR_STROKES = 8  # a word or two says little about a hand's width, so the usual width gets a vote
 
 
 def strip_of(pyramid: Pyramid, track: Track) -> np.ndarray:
-    return normalise_width(ink_of(cut(pyramid, track)))
+    return strip_from(cut(pyramid, track))
+
+
+def strip_from(gray: np.ndarray) -> np.ndarray:
+    return normalise_width(ink_of(gray))
 
 
 def cut(pyramid: Pyramid, track: Track, height: int = HEIGHT, size: float = SIZE, margin: float = MARGIN) -> np.ndarray:
@@ -34,12 +39,12 @@ def cut(pyramid: Pyramid, track: Track, height: int = HEIGHT, size: float = SIZE
 
 def ink_of(gray: np.ndarray) -> np.ndarray:
     ink = flatten(gray, STROKE_REACH)
-    return stretch_contrast(ink, _middle(ink, 10))
+    return stretch_contrast(ink, middle(ink, BODY))
 
 
 def normalise_width(ink: np.ndarray, stretch: float = 1.0) -> np.ndarray:
     """Bring narrow and wide hands to one stroke pitch."""
-    marks = _middle(ink, 4)[::2] > 96
+    marks = middle(ink, 4)[::2] > 96
     strokes = np.count_nonzero(marks[:, 1:] > marks[:, :-1]) / len(marks)
     written = np.count_nonzero(np.convolve(marks.any(axis=0), np.ones(15), "same"))
     squeeze = STROKE_PITCH * (strokes + PRIOR_STROKES) / (written + PRIOR_STROKES * STROKE_PITCH / USUAL_SQUEEZE)
@@ -50,5 +55,5 @@ def resize_width(ink: np.ndarray, width: float) -> np.ndarray:
     return cv2.resize(ink, (max(round(width / STRIDE), 2) * STRIDE, len(ink)))
 
 
-def _middle(ink: np.ndarray, reach: int) -> np.ndarray:
+def middle(ink: np.ndarray, reach: int) -> np.ndarray:
     return ink[len(ink) // 2 - reach : len(ink) // 2 + reach]

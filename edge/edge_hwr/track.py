@@ -1,5 +1,6 @@
 """Where a line of writing runs on a picture."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -25,20 +26,23 @@ class Track:
 
     def transformed(self, matrix: np.ndarray) -> "Track":
         """The track under a 2x3 affine map that turns, shifts and scales evenly."""
-        scale = float(np.sqrt(abs(np.linalg.det(matrix[:, :2]))))
+        scale = math.hypot(matrix[0, 0], matrix[1, 0])
         return Track(self.centre @ matrix[:, :2].T + matrix[:, 2], self.size * scale)
 
     def grid(self, along: np.ndarray, across: np.ndarray) -> np.ndarray:
         """Points (len(across), len(along), 2), `along` pixels from the start and `across` pixels below the curve."""
-        distances = self._distances()
-        curve = self.centre @ (1, 1j)
-        headings = np.gradient(curve)
-        inside = np.clip(along, 0, distances[-1])
+        distances, curve = self._distances(), self.centre @ (1, 1j)
+        steps = curve[1:] - curve[:-1]
+        headings = np.concatenate([steps[:1], (steps[1:] + steps[:-1]) / 2, steps[-1:]])
+        inside = np.minimum(np.maximum(along, 0), distances[-1])
         heading = np.interp(inside, distances, headings)
         heading /= np.maximum(np.abs(heading), 1e-9)
         middle = np.interp(inside, distances, curve) + (along - inside) * heading
-        points = middle.astype(np.complex64) + across.astype(np.float32)[:, None] * (1j * heading).astype(np.complex64)
-        return points.view(np.float32).reshape(len(across), len(along), 2)
+        rows = np.ones((len(across), 2), np.float32)
+        rows[:, 1] = across
+        return (rows @ np.array([middle, 1j * heading], np.complex64).view(np.float32)).reshape(
+            len(across), len(along), 2
+        )
 
     def part(self, start: float, end: float, steps: int | None = None) -> "Track":
         along = np.linspace(start, end, steps or len(self.centre))
@@ -52,7 +56,9 @@ class Track:
         return _whole(self.grid(np.linspace(0, self.length, steps), np.array([BASELINE_DROP * self.size]))[0])
 
     def _distances(self) -> np.ndarray:
-        return np.concatenate([[0], np.cumsum(np.hypot(*np.diff(self.centre, axis=0).T))])
+        distances, steps = np.zeros(len(self.centre)), self.centre[1:] - self.centre[:-1]
+        np.hypot(steps[:, 0], steps[:, 1]).cumsum(out=distances[1:])
+        return distances
 
 
 def _whole(points: np.ndarray) -> Points:

@@ -10,7 +10,9 @@ def test_a_page_seen_in_pieces_has_the_lines_of_the_whole(draw_page, monkeypatch
     detector = detection.Detector(Bundle.load(), 1)
 
     def ends():
-        return sorted((track.centre[[0, -1], ::-1].ravel().tolist()) for track in detector(page).tracks)
+        return sorted(
+            (track.centre[[0, -1], ::-1].ravel().tolist()) for track in detector.tracks(detector.glance(page), 1)
+        )
 
     monkeypatch.setattr(detection, "WHOLE_PIXELS", np.inf)
     whole = ends()

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from rapidfuzz.distance import Levenshtein
 
 from edge_hwr.bundle import Bundle
-from edge_hwr.decoding import greedy
+from edge_hwr.decoding.ctc import greedy
 from edge_hwr.network import Network
 from edge_hwr.recogniser import Recogniser
 from edge_hwr_train.alphabet import ALPHABET

@@ -10,7 +10,7 @@ import keras
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
-from edge_hwr.decoding import greedy
+from edge_hwr.decoding.ctc import greedy
 from edge_hwr.recogniser import Recogniser
 from edge_hwr_train.data import letters
 from edge_hwr_train.data.augment import unaltered

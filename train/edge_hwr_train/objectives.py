@@ -8,7 +8,7 @@ import numpy as np
 from keras import layers, ops
 from rapidfuzz.distance import Levenshtein
 
-from edge_hwr.decoding import greedy
+from edge_hwr.decoding.ctc import greedy
 from edge_hwr.strips import FRAME
 from edge_hwr_train.ctc import ctc_loss
 from edge_hwr_train.data import views

@@ -1,19 +1,20 @@
 """The network's own reading, and the few choices in it that are worth a search."""
 
+from collections.abc import Sequence
+from itertools import pairwise, starmap
+from math import log
 from typing import NamedTuple
 
 import numpy as np
 
+from edge_hwr.decoding.search import Steps
+
 BLANK = 0
 SURE_SPACE = 0.97
 
-# One step of the search: the frame's index, whether a sure blank came just before it, the odds of a blank, and the
-# odds of each character, likeliest first. Odds are against the frame's likeliest class.
-Frame = tuple[int, bool, float, list[tuple[str, float]]]
-
 
 class Choices(NamedTuple):
-    frames: list[Frame]  # without sure blanks and sure repeats, which decide nothing
+    steps: Steps  # without sure blanks and sure repeats, which decide nothing
     best: np.ndarray  # the likeliest class of every frame
     doubt: float  # minus the log-probability of that path
 
@@ -29,31 +30,48 @@ def spell(best: np.ndarray, alphabet: str) -> str:
     return " ".join("".join([alphabet[index - 1] for index in best[starts].tolist()]).split())
 
 
-def choices(log_probs: np.ndarray, alphabet: str, depth: float, most: int) -> Choices:
+def choices(lines: Sequence[np.ndarray], alphabet: str, depth: float, most: int) -> list[Choices]:
     """Keep for each frame its `most` likeliest characters that lie within `depth` nats of the best class."""
-    best = log_probs.argmax(axis=1)
-    top = log_probs[np.arange(len(best)), best]
-    sure_space = (best == (alphabet.find(" ") + 1 or -1)) & (top > np.log(SURE_SPACE))
-    rows, classes = np.divmod(np.flatnonzero(log_probs >= (top - depth * ~sure_space)[:, None]), log_probs.shape[1])
+    if not lines:
+        return []
+    # From here on the lines lie end to end, since one of them is too little work for NumPy.
+    space = alphabet.find(" ") + 1 or -1
+    best, top, near, scores = map(np.concatenate, zip(*(_near_best(line, depth, space) for line in lines), strict=True))
+    lengths = [len(line) for line in lines]
+    bounds, frames = np.cumsum([0, *lengths]), np.concatenate([np.arange(length) for length in lengths])
+    rows, classes = np.divmod(np.flatnonzero(near), len(alphabet) + 1)
+    odds = np.exp(scores - top[rows])
 
     sure = np.bincount(rows, minlength=len(best)) == 1
     idle = sure & (best == BLANK)
-    after_blank = np.concatenate(([True], idle[:-1]))
-    idle[1:] |= sure[1:] & sure[:-1] & (best[1:] == best[:-1])
-    kept = ~idle[rows]
-    rows, classes = rows[kept], classes[kept]
-    odds = np.exp(log_probs[rows, classes] - top[rows])
-
+    after_blank = np.roll(idle, 1) | (frames == 0)
+    idle[1:] |= sure[1:] & sure[:-1] & (best[1:] == best[:-1]) & (frames[1:] > 0)
     blank = classes == BLANK
     blank_odds = np.bincount(rows[blank], odds[blank], len(best))
-    order = np.lexsort((-odds, rows))
-    order = order[~blank[order]]
-    options = list(zip([alphabet[i] for i in (classes[order] - 1).tolist()], odds[order].tolist(), strict=True))
-    steps = np.flatnonzero(~idle)
-    first, last = (np.searchsorted(rows[order], steps, side) for side in ("left", "right"))
-    columns = (steps, after_blank[steps], blank_odds[steps], first, np.minimum(last, first + most))
-    frames = [
-        (step, fresh, value, options[start:end])
-        for step, fresh, value, start, end in zip(*(column.tolist() for column in columns), strict=True)
+
+    tried = np.flatnonzero(~blank & ~idle[rows])
+    tried = tried[np.argsort(2 * rows[tried] - odds[tried], kind="stable")]
+    tried = tried[np.arange(len(tried)) - rows[tried].searchsorted(rows[tried]) < most]
+    steps, counts = np.flatnonzero(~idle), np.bincount(rows[tried], minlength=len(best))
+    by_step = [column[steps].tolist() for column in (frames, after_blank, blank_odds, counts)]
+    by_choice = "".join([alphabet[index] for index in (classes[tried] - 1).tolist()]), odds[tried].tolist()
+    spans = (
+        starmap(slice, pairwise(at.tolist()))
+        for at in (bounds, *(x.searchsorted(bounds) for x in (steps, rows[tried])))
+    )
+    return [
+        Choices(
+            Steps._make([*(column[stepped] for column in by_step), *(column[chosen] for column in by_choice)]),
+            best[whole],
+            -float(top[whole].sum()),
+        )
+        for whole, stepped, chosen in zip(*spans, strict=True)
     ]
-    return Choices(frames, best, -float(top.sum()))
+
+
+def _near_best(log_probs: np.ndarray, depth: float, space: int) -> tuple[np.ndarray, ...]:
+    """Each frame's best class and its score, where the classes near to it are, and their scores."""
+    best = log_probs.argmax(axis=1)
+    top = log_probs[np.arange(len(best)), best]
+    near = log_probs >= np.where((best == space) & (top > log(SURE_SPACE)), top, top - depth)[:, None]
+    return best, top, near, log_probs[near]

@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,8 +13,9 @@ from edge_hwr.bundle import MANIFEST, Bundle
 from edge_hwr.decoding import confidence
 from edge_hwr.decoding.confidence import Evidence
 from edge_hwr.decoding.ctc import BLANK, Choices, choices, spell
+from edge_hwr.decoding.helpers import Crew, Searches
 from edge_hwr.decoding.language import Language, NoLanguage
-from edge_hwr.decoding.search import Effort, Search, Stretch, Weights
+from edge_hwr.decoding.search import Effort, Reading, Search, Stretch, Task, Weights
 from edge_hwr.decoding.terms import Terms
 from edge_hwr.errors import ModelError, UsageError
 from edge_hwr.files import read_text
@@ -50,6 +52,7 @@ class Decoder:
         use_lm: bool = True,
         words: Iterable[str] = (),
         effort: Effort = Effort(),  # noqa: B008 (it is frozen)
+        cores: int = 1,
     ) -> None:
         if use_lm and language != "auto" and language not in bundle.languages:
             choice = ", ".join(["auto", *bundle.languages])
@@ -60,17 +63,18 @@ class Decoder:
         self._alphabet, self._effort = bundle.alphabet, effort
         self._named = None if language == "auto" else language
         self._languages: dict[str, Language] = {}
-        self._searches: dict[str | None, Search] = {self._named: search(NoLanguage(), NO_WEIGHTS)}
+        searches: Searches = {self._named: search(NoLanguage(), NO_WEIGHTS)}
         self._coefficients = {self._named: confidence.WITHOUT_LANGUAGE}
         try:
             for code, entry in bundle.languages.items():
                 if use_lm and language in ("auto", code):
                     model = Language(bundle.file(entry["characters"]), bundle.file(entry["words"]), bundle.alphabet)
                     self._languages[code] = model
-                    self._searches[code] = search(model, Weights(**_numbers(entry, "weights")))
+                    searches[code] = search(model, Weights(**_numbers(entry, "weights")))
                     self._coefficients[code] = confidence.WITH_LANGUAGE._replace(**_numbers(entry, "confidence"))
         except (AttributeError, KeyError, TypeError, ValueError) as error:
             raise ModelError(f"{bundle.folder / MANIFEST} is damaged: copy or export the model again.") from error
+        self._crew = Crew(searches, cores - 1)
 
     def decode(self, lines: Sequence[np.ndarray]) -> tuple[str | None, list[list[DecodedWord]]]:
         """Return the language and each line's words, given (frames, classes) log-probabilities in reading order."""
@@ -83,9 +87,12 @@ class Decoder:
 
     def find_words(self, lines: Sequence[np.ndarray]) -> tuple[str | None, list[list[Unrated]]]:
         """Like `decode`, but with the evidence for each word in place of its confidence."""
-        page = [choices(line, self._alphabet, self._effort.depth, self._effort.characters) for line in lines]
-        code = self._named or self._choose_language([spell(line.best, self._alphabet) for line in page])
-        readings = self._searches[code].page([line.frames for line in page], [len(line) for line in lines])
+        page = choices(lines, self._alphabet, self._effort.depth, self._effort.characters)
+        texts = [spell(line.best, self._alphabet) for line in page]
+        code = self._named or self._choose_language(texts)
+        befores = accumulate(["", *texts], lambda earlier, text: text or earlier)
+        tasks = [Task(line.steps, len(line.best), before) for line, before in zip(page, befores, strict=False)]
+        readings = self._crew.search(code, tasks)
         return code, [list(self._words(*pair)) for pair in zip(readings, page, strict=True)]
 
     def _choose_language(self, texts: list[str]) -> str | None:
@@ -97,7 +104,7 @@ class Decoder:
         fits[next(iter(fits))] += FIRST_LANGUAGE_LEAD
         return max(fits, key=fits.__getitem__)
 
-    def _words(self, stretches: list[Stretch], line: Choices) -> Iterator[Unrated]:
+    def _words(self, stretches: Reading, line: Choices) -> Iterator[Unrated]:
         inked = np.flatnonzero((line.best != BLANK) & (line.best != self._alphabet.find(" ") + 1)).tolist()
         doubt = line.doubt / max(sum(len(word.text) + 1 for part in stretches for word in part.words), 1)
         left = 0

@@ -39,12 +39,16 @@ class NoLanguage:
 
 class Language:
     def __init__(self, characters: Path, words: Path, alphabet: str) -> None:
+        self._arguments = characters, words, alphabet
         self._characters, self._words_path = _load(characters), words
         self._symbols = {letter: (symbols(letter), DIGIT * letter.isdecimal()) for letter in f"{alphabet} "}
         self._forms = lru_cache(CACHE_SIZE)(self._find_forms)
         self._no_context = kenlm.State()
         self._characters.NullContextWrite(self._no_context)
         self.first_state = self.character(_beginning(self._characters), " ")[0]
+
+    def __reduce__(self) -> tuple[type["Language"], tuple[Path, Path, str]]:
+        return Language, self._arguments
 
     @cached_property
     def _words(self) -> kenlm.Model:

@@ -4,23 +4,42 @@ The character model scores each letter as it comes. The word model revises that 
 space closes a stretch of the line: its rival readings are noted, and only the best few go on.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from math import exp, log1p
 from operator import itemgetter
 from typing import NamedTuple
 
 from edge_hwr.decoding.casing import SWITCH, is_switch
-from edge_hwr.decoding.ctc import Frame
 from edge_hwr.decoding.language import Language, NoLanguage, State, WordState
 from edge_hwr.decoding.rarity import rarity
 from edge_hwr.decoding.terms import Terms
 
 LINE_END_HYPHEN = -4.0
+CONTEXT_WORDS, CONTEXT_CHARACTERS = 2, 5  # as far as the models see
 # No spelling speaks against reading one wide digit as two, so a doubtful gap between them counts for less.
 SPLIT_DIGIT = 0.37
+HIGHEST_FLOOR = 0.25  # the best prefix can always go on
 _SPACE_ONLY = [(" ", 1.0)]
 _first = itemgetter(0)
+
+
+class Steps(NamedTuple):
+    """The frames of a line that decide something. Odds are against the frame's likeliest class."""
+
+    frames: list[int]
+    after_blank: list[bool]  # whether a sure blank came just before
+    blank: list[float]  # its odds
+    counts: list[int]  # how many of the next two belong to each frame, likeliest first
+    characters: str
+    odds: list[float]
+
+
+class Task(NamedTuple):
+    """A line to search. It needs no other line's result, so the lines of a page can be searched side by side."""
+
+    steps: Steps
+    length: int  # in frames
+    before: str  # the network's own reading of the line before
 
 
 @dataclass(frozen=True)
@@ -43,8 +62,10 @@ class Effort:
     characters: int = 6  # for each frame, at most
     width: int = 20  # prefixes in the beam, at most
     margin: float = 7.0  # prefixes this many nats below the best are dropped
-    carried: int = 3  # the same two, across a sure space
-    carried_margin: float = 3.0
+    finished: int = 8  # the same two, for prefixes whose word is put to the word model at a sure space
+    finished_margin: float = 5.5
+    carried: int = 2  # and for those that go on beyond it
+    carried_margin: float = 2.0
 
 
 class FoundWord(NamedTuple):
@@ -58,16 +79,18 @@ class FoundWord(NamedTuple):
 class Stretch(NamedTuple):
     """The words between two sure spaces."""
 
-    before: "Stretch | None"
     words: tuple[FoundWord, ...]
     rivals: dict[str, float]  # each reading of the stretch, with its probability
+
+
+Reading = tuple[Stretch, ...]
 
 
 class History(NamedTuple):
     """A prefix's finished words."""
 
     state: WordState
-    past: Stretch | None
+    past: Reading = ()
     words: tuple[FoundWord, ...] = ()  # those since `past`
 
 
@@ -98,44 +121,43 @@ class Search:
         self._language, self._terms, self._weights, self._effort = language, terms or None, weights, effort
         self._bonus = {letter: weights.character_bonus + weights.rarity * rarity(letter) for letter in alphabet}
 
-    def page(self, lines: list[list[Frame]], lengths: list[int]) -> Iterator[list[Stretch]]:
-        """Each line's best reading, with the lines before it as context."""
-        previous = None
-        for frames, length in zip(lines, lengths, strict=True):
-            end = self._line(frames, length, self._openings(previous))
-            stretches, stretch = [], end.history.past
-            while stretch:
-                stretches.append(stretch)
-                stretch = stretch.before
-            previous = end if stretches else previous
-            yield stretches[::-1]
+    def line(self, task: Task) -> Reading:
+        return self._best(task.steps, task.length, self._openings(task.before.split()[-CONTEXT_WORDS:])).history.past
 
-    def _openings(self, previous: Prefix | None) -> Beam:
+    def _openings(self, before: list[str]) -> Beam:
         """A line starts afresh, goes on from the last one, or finishes a word that the last one broke off."""
         language = self._language
-        fresh = Prefix(History(language.first_word_state, None), language.first_state, {})
-        if previous is None or previous.history.past is None or previous.state is None:
+        fresh = Prefix(History(language.first_word_state), language.first_state, {})
+        if not before or language.first_state is None:
             return [(1.0, 0.0, fresh)]
-        going_on = Prefix(History(previous.history.state, None), previous.state, {})
-        beam = [(1.0, 0.0, going_on), (exp(self._weights.fresh_start), 0.0, fresh)]
-        if _is_broken_off(word := previous.history.past.words[-1].text):
-            state = language.first_state
-            for character in word[:-1]:
-                state = language.character(state, character)[0]
-            beam.append((1.0, 0.0, Prefix(going_on.history, state, {})))
+        word_state = language.first_word_state
+        for word in before:
+            word_state = language.word(word_state, word)[0]
+        history = History(word_state)
+        beam = [(1.0, 0.0, Prefix(history, self._state_after(" ".join(before) + " "), {}))]
+        beam.append((exp(self._weights.fresh_start), 0.0, fresh))
+        if _is_broken_off(before[-1]):
+            beam.append((1.0, 0.0, Prefix(history, self._state_after(before[-1][:-1]), {})))
         return beam
 
-    def _line(self, frames: list[Frame], length: int, beam: Beam) -> Prefix:
+    def _state_after(self, text: str) -> State:
+        state = self._language.first_state
+        for character in text[-CONTEXT_CHARACTERS:]:
+            state = self._language.character(state, character)[0]
+        return state
+
+    def _best(self, steps: Steps, length: int, beam: Beam) -> Prefix:
         width, cutoff = self._effort.width, exp(-self._effort.margin)
-        while frames and frames[-1][3] == _SPACE_ONLY and not frames[-1][2]:
-            frames = frames[:-1]
-        for index, after_blank, blank, options in frames:
+        add, end_word = self._add, self._end_word
+        choices, end, last = list(zip(steps.characters, steps.odds, strict=True)), 0, len(steps.characters.rstrip())
+        for index, after_blank, blank, count in zip(*steps[:4], strict=True):
+            options, end = choices[end : end + count], end + count
             if not blank and options == _SPACE_ONLY:
-                beam = self._close(beam, index)
+                beam = self._close(beam, index) if end <= last else beam
                 continue
             scale = 1 / beam[0][0]
             # A step that falls below a full beam's tail is seldom saved by the models, so they are not asked.
-            floor = max(cutoff, beam[-1][0] * scale) if len(beam) == width else cutoff
+            floor = min(max(cutoff, beam[-1][0] * scale), HIGHEST_FLOOR) if len(beam) == width else cutoff
             inked: dict[Prefix, float] = {}
             for total, ink, prefix in beam:
                 total *= scale
@@ -147,12 +169,13 @@ class Search:
                         held = mass if character == " " else ink * scale * odds
                         inked[prefix] = inked.get(prefix, 0.0) + held
                         mass = (mass - held) * (SPLIT_DIGIT if character.isdecimal() else 1)
-                    if mass >= floor:
-                        child = prefix.children.get(character)
-                        if child is None:
-                            child = self._end_word(prefix, index) if character == " " else self._add(prefix, character)
-                            prefix.children[character] = child
-                        inked[child] = inked.get(child, 0.0) + mass * child.gain
+                        if mass < floor:
+                            continue
+                    child = prefix.children.get(character)
+                    if child is None:
+                        child = end_word(prefix, index) if character == " " else add(prefix, character)
+                        prefix.children[character] = child
+                    inked[child] = inked.get(child, 0.0) + mass * child.gain
             scale *= blank
             beam = [(total * scale + (ink := inked.pop(p, 0.0)), ink, p) for total, _, p in beam] if blank else []
             beam += [(ink, ink, prefix) for prefix, ink in inked.items()]
@@ -195,8 +218,10 @@ class Search:
 
     def _close(self, beam: Beam, index: int, ends_line: bool = False) -> Beam:
         """End the stretch, and keep for each of its best readings the best way to it."""
-        ended = []
-        for total, _, prefix in beam:
+        ended, least = [], beam[0][0] * exp(-self._effort.finished_margin)
+        for total, _, prefix in beam[: self._effort.finished]:
+            if total < least:
+                break
             if prefix.word:
                 prefix = self._end_word(prefix, index, ends_line)
                 total *= prefix.gain
@@ -209,7 +234,7 @@ class Search:
             word_state, past, words = prefix.history
             text = " ".join([word.text for word in words])
             if (text not in rivals or not text) and total >= least and len(carried) < self._effort.carried:
-                history = History(word_state, Stretch(past, words, rivals) if text else past)
+                history = History(word_state, (*past, Stretch(words, rivals)) if text else past)
                 carried.append((total / whole, 0.0, Prefix(history, prefix.state, {})))
             rivals[text] = rivals.get(text, 0.0) + total / whole
         return carried

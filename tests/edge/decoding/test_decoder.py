@@ -13,7 +13,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from edge_hwr.bundle import Bundle
-from edge_hwr.decoding import Decoder, greedy
+from edge_hwr.decoding.ctc import greedy
+from edge_hwr.decoding.decoder import Decoder
 from edge_hwr.decoding.search import Effort
 from edge_hwr.errors import ModelError, UsageError
 

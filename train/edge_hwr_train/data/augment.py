@@ -24,6 +24,8 @@ def augment(drawing: Drawing, others: Sequence[Drawing], dice: Dice, strength: f
     else:
         ink = _warp(_surround(ink, drawing, others, dice), drawing, dice, strength)
         shade = camera.vary_pressure(stretch_contrast(ink, ink) if drawing.text else ink, strips.SIZE, dice)
+        if dice.chance(0.08):
+            shade = camera.fade(shade, strips.SIZE, dice)
         if dice.chance(0.5 if drawing.alone else 0.15):
             np.maximum(shade, _ruling(shade.shape[1], dice), out=shade)
         if dice.chance(0.15):

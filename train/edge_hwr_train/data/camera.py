@@ -30,6 +30,14 @@ def vary_pressure(ink: np.ndarray, size: float, dice: Dice) -> np.ndarray:
     return shade
 
 
+def fade(shade: np.ndarray, size: float, dice: Dice) -> np.ndarray:
+    """Old ink: hairlines all but gone, the rest patchy, and little stronger than the paper's fibres."""
+    body = cv2.GaussianBlur(shade, (0, 0), dice.uniform(0.6, 1.1))
+    left = np.clip(0.7 + dice.uniform(0.1, 0.3) * dice.clouds(*shade.shape, size * dice.log_uniform(1, 6)), 0.3, 1)
+    fibres = dice.clouds(*shade.shape, dice.uniform(1.2, 3)) + dice.noise(*shade.shape)
+    return shade * np.sqrt(body / max(body.max(), 1)) * left + dice.uniform(2, 8) * fibres
+
+
 def on_paper(shade: np.ndarray, dice: Dice) -> np.ndarray:
     contrast = dice.uniform(0.1, 0.35) if dice.chance(0.2) else dice.uniform(0.35, 1)
     paper = dice.uniform(150, 250) if dice.chance(0.85) else dice.uniform(70, 150)
