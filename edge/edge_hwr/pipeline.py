@@ -1,4 +1,4 @@
-"""Reading many pictures in order, with the next ones decoded and read meanwhile."""
+"""Reading many pictures in order, with the next one decoded meanwhile."""
 
 import ctypes
 import sys
@@ -13,10 +13,8 @@ from typing import Protocol, TypeVar
 from edge_hwr.errors import InputError
 from edge_hwr.images import LastFile, Picture
 
-# Two pages at once keep the cores busy while one's search holds the interpreter. More only cost memory.
-PAGES_AT_ONCE = 2
-PAGES_AHEAD = 4  # so that a dense page does not hold up the sparse ones behind it
-SWITCH_INTERVAL = 0.0005  # seconds; else each network or OpenCV call ends in a 5 ms wait for the other page's search
+PAGES_AHEAD = 2  # of the caller, which has its own work to do on each
+SWITCH_INTERVAL = 0.0005  # seconds; else each piece of a picture that is decoded ends in a 5 ms wait for the search
 LARGE_BLOCK = 1 << 20  # bytes
 _M_MMAP_THRESHOLD, _M_ARENA_MAX = -3, -8
 
@@ -36,7 +34,8 @@ def read_ahead(
     items: Iterable[Item], read: Callable[[Item, Picture], Result]
 ) -> Generator[Result | InputError, None, None]:
     """Each item's result, or why its picture could not be had."""
-    files, decoding = LastFile(), threading.Lock()  # most decoders need the full-size picture in memory
+    # One picture is decoded while another is read. Reading one page takes every core, so a second would only hinder it.
+    files, decoding, reading = LastFile(), threading.Lock(), threading.Lock()
 
     def work(item: Item) -> Result | InputError:
         try:
@@ -44,11 +43,12 @@ def read_ahead(
                 picture = files.open(item.path).picture(item.index)
         except InputError as error:
             return InputError(str(error))  # without the traceback, which holds on to the pixels
-        return read(item, picture)
+        with reading:
+            return read(item, picture)
 
     _give_back_large_blocks()
     sys.setswitchinterval(SWITCH_INTERVAL)
-    readers = ThreadPoolExecutor(PAGES_AT_ONCE)
+    readers = ThreadPoolExecutor(2)
     pending: deque[Future[Result | InputError]] = deque()
     with closing(files):
         try:

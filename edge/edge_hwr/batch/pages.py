@@ -1,6 +1,5 @@
 """Each leaf's page, from wherever it is to be had quickest: a page folder, the journal or the reader."""
 
-import threading
 from collections.abc import Callable, Generator
 from contextlib import closing
 from dataclasses import dataclass, field
@@ -27,7 +26,6 @@ class Pages:
     journal: Journal | None = None
     changed: set[Store] = field(default_factory=set, init=False)
     _reader: "Reader | None" = field(default=None, init=False)
-    _loading: threading.Lock = field(default_factory=threading.Lock, init=False)
 
     def key(self, leaf: Leaf) -> str:
         """Stays the same for as long as the leaf's page does."""
@@ -60,6 +58,5 @@ class Pages:
                     yield self.journal.page(self.key(leaf)) if self.journal and not wanted else reading
 
     def _read(self, leaf: Leaf, picture: Picture) -> Page:
-        with self._loading:  # here, so that the models load while the first picture decodes
-            self._reader = self._reader or self.settings.reader()
+        self._reader = self._reader or self.settings.reader()
         return self._reader.read_line(picture) if self.line else self._reader.read(picture)
