@@ -73,7 +73,7 @@ def test_labels_that_spoil_the_network_do_not_reach_the_model(run, data, phrases
             if split(items)[1] == held:
                 break
     (tmp_path / "lines.tsv").write_text("\n".join(["file\ttext", *(f"{item.path}\t{item.text}" for item in items)]))
-    report = run("adapt", tmp_path / "lines.tsv", "--out", tmp_path / "model").stdout
+    report = run("adapt", tmp_path / "lines.tsv", "--out", tmp_path / "model", "--minutes", "0.4").stdout
     assert "keeps its old network" in report
     assert Reader(tmp_path / "model").read_line(data / "0.png").text == phrases[0]
 

@@ -1,5 +1,6 @@
 """Make a personal model, and hand it over only if it reads lines that it has not seen at least as well."""
 
+import math
 import shutil
 import zlib
 from collections.abc import Callable, Sequence
@@ -13,19 +14,18 @@ from edge_hwr.evaluation import read_against_truth
 from edge_hwr.files import write_atomically
 from edge_hwr.labels import LabelledImage
 from edge_hwr.reader import Reader
-from edge_hwr.recogniser import Recogniser
 from edge_hwr.scoring import totals
 from edge_hwr_train import export
 from edge_hwr_train.alphabet import plain
 from edge_hwr_train.data import real
 from edge_hwr_train.data.augment import unaltered
 from edge_hwr_train.fine_tuning import fine_tune
-from edge_hwr_train.weights import Weights
 
 FEWEST_LINES = 10
 HELD_BACK = 0.12
 FEWEST_HELD, MOST_HELD = 4, 60
 MOST_LINES = 3000  # more than five minutes can use; the rest still give their words
+CALIBRATION_LINES = 64
 WORDS_FILE = "words.txt"
 
 
@@ -48,9 +48,9 @@ def adapt(
     report: Callable[[float, str], None],
 ) -> Outcome:
     learn, held = split(items)
-    weights = Weights.load(base.folder)
+    reader = Reader(base.folder, language=language)
     sample = learn[:: sum(len(_texts(item)) for item in learn) // MOST_LINES + 1]
-    drawings = [drawing for item in sample for drawing in real.drawings_of(item)]
+    drawings = [drawing for item in sample for drawing in real.drawings_of(item, reader)]
     if not drawings:
         raise InputError("The labelled lines hold no ink: check that the outlines belong to these pictures.")
 
@@ -59,18 +59,20 @@ def adapt(
         return totals([trial.comparison for trial in trials])["cer"]
 
     before = error(base.folder)
-    checks = [drawing for item in held for drawing in real.drawings_of(item)]
-    tuned = fine_tune(weights, Recogniser(base), drawings, checks, seconds, report)
+    checks = [drawing for item in held for drawing in real.drawings_of(item, reader)]
+    tuned = fine_tune(base, drawings, checks, seconds, report)
     report(1, "converting and checking")
-    strips = [unaltered(drawing) for drawing in drawings[:: len(drawings) // 64 + 1]]
     with TemporaryDirectory(dir=out.parent, prefix=".adapting-") as scratch:
         draft = Path(scratch) / "model"
         draft.mkdir(mode=0o700)
-        bundle = replace(export.begin_bundle(draft, base), words=WORDS_FILE)
+        bundle, after = replace(export.begin_bundle(draft, base), words=WORDS_FILE), math.inf
         _write_words(bundle, base, learn)
         if tuned:
+            strips = [unaltered(drawing) for drawing in drawings[:: len(drawings) // CALIBRATION_LINES + 1]]
             export.with_recogniser(bundle, tuned, strips, [base.variant]).save()
-        if not (retrained := tuned is not None and (after := error(draft)) <= before):
+            after = error(draft)
+        retrained = after <= before
+        if not retrained:
             _keep_network(bundle, base).save()
             after = error(draft)
         if after <= before:

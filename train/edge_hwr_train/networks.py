@@ -15,6 +15,7 @@ CONTEXT_BLOCKS = 4
 DOUBLINGS = 4  # each recurrence looks 2**4 steps, about ten characters, each way
 DROPOUT = 0.1
 OUTPUT = "output"
+TRUNK = "trunk"  # the end of the layers that see shapes, and the start of those that see their context
 MIDWAY = "midway"  # the layer that an auxiliary CTC head reads while training
 
 
@@ -69,6 +70,7 @@ def compact(classes: int) -> keras.Model:
     x = _residual(_conv(x, 96, strides=2))
     x = _conv(x, 160, strides=(2, 1))
     x = _conv(x, CONTEXT_WIDTH, (3, 1), padding="valid", activation=None)
+    x = layers.Identity(name=TRUNK)(x)
     for block in range(CONTEXT_BLOCKS):
         x = _add_branch(x, _conv(x, 384, (1, 3)))
         both_ways = layers.Concatenate()([_recur(x, backwards) for backwards in (False, True)])
@@ -85,6 +87,7 @@ def classic(classes: int) -> keras.Model:
         x = _conv(x, channels)
         x = layers.MaxPooling2D(pool)(x) if pool else x
     x = ops.squeeze(_conv(x, 512, (3, 1), padding="valid"), axis=1)
+    x = layers.Identity(name=TRUNK)(x)
     x = layers.Bidirectional(layers.LSTM(256, return_sequences=True), name=MIDWAY)(x)
     x = layers.Bidirectional(layers.LSTM(256, return_sequences=True))(x)
     return keras.Model(strip, _output(ops.expand_dims(x, 1), classes))

@@ -45,6 +45,11 @@ class Recognition:
         pull = LOGIT_PULL * ops.mean(ops.square(ops.relu(ops.abs(output[:, 0]) - 8)), axis=(1, 2))
         return ops.sum(losses * np.array([1, AUXILIARY_SHARE][:heads], np.float32), axis=1) + pull
 
+    def surprise(self, batches: Sequence[Batch]) -> float:
+        """Minus the log-probability of the labels. On a few lines it is a far steadier measure than their errors."""
+        losses = [self.loss(labels, self.trainee.predict_on_batch(strips)) for strips, labels in batches]
+        return USUAL_CHARACTERS * float(np.sum(losses))
+
     def error(self, batches: Sequence[Batch]) -> float:
         errors = characters = 0
         for strips, labels in batches:

@@ -1,7 +1,7 @@
 """A network's weights with what is needed to rebuild it, as one .npz file that holds no code."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 from zipfile import BadZipFile
@@ -57,6 +57,11 @@ class Weights:
         model = networks.build(self.architecture, self.alphabet)
         model.set_weights(self.arrays)
         return model
+
+    def softened(self, temperature: float) -> "Weights":
+        """The same recogniser, less sure of itself."""
+        *rest, kernel, bias = self.arrays
+        return replace(self, arrays=[*rest, kernel / temperature, bias / temperature])
 
     def with_characters(self, look_alikes: Mapping[str, str]) -> "Weights":
         """The same recogniser with more classes. Each starts as a less likely copy of its look-alike."""

@@ -5,14 +5,17 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from edge_hwr.images import load_picture
+from edge_hwr.images import Picture, load_picture
 from edge_hwr.ink import Pyramid
 from edge_hwr.labels import UNREADABLE, LabelledImage
+from edge_hwr.reader import Reader
+from edge_hwr.store.outlines import locate, section, track_of
 from edge_hwr.tracing import trace_outline, trace_picture
 from edge_hwr.track import Track
 from edge_hwr_train.alphabet import plain
 from edge_hwr_train.data.drawing import Drawing, cut_ink
 
+SAME_LINE = 1.2  # in Track.size
 SCAN_SHADE = 14  # the faint boxes round a scanned line's words would give away its spaces
 
 
@@ -23,9 +26,8 @@ class Sheet:
     complete: bool = True  # False: there may be more writing outside the block that the tracks form
 
 
-def traced_lines(item: LabelledImage) -> tuple[Pyramid, list[tuple[Track, str]]]:
+def traced_lines(item: LabelledImage, picture: Picture) -> tuple[Pyramid, list[tuple[Track, str]]]:
     """The picture, and the track and text of each of its lines that has ink."""
-    picture = load_picture(item.path)
     pyramid = Pyramid(picture.gray)
     if item.lines is None:
         found = [] if "\n" in item.text else [(trace_picture(pyramid), item.text)]
@@ -41,8 +43,14 @@ def is_legible(text: str) -> bool:
     return bool(text) and UNREADABLE not in text
 
 
-def drawings_of(item: LabelledImage) -> list[Drawing]:
-    pyramid, lines = traced_lines(item)
+def drawings_of(item: LabelledImage, reader: Reader | None = None) -> list[Drawing]:
+    """With a `reader`, a page's lines are cut where it finds them, as they will be when it reads such a page."""
+    picture = load_picture(item.path)
+    pyramid, lines = traced_lines(item, picture)
+    if reader and reader.bundle.detector and item.lines:
+        scale = picture.gray.shape[1] / picture.size[0]
+        found = [track_of(line.outline).scaled(scale) for line in reader.read(picture).lines]
+        lines = [(_as_found(track, found), text) for track, text in lines]
     alone = item.lines is None
     writer = f"{item.path.parent}/{item.writer or item.path.name}"
     drawings = [
@@ -54,6 +62,16 @@ def drawings_of(item: LabelledImage) -> list[Drawing]:
     return drawings
 
 
+def _as_found(traced: Track, found: list[Track]) -> Track:
+    """The stretch of a found line that `traced` runs along, if there is one. Tracing misjudges faded ink."""
+    for track in found:
+        along, away = locate(track, traced.centre)
+        if away.mean() < SAME_LINE * track.size and along[-1] > along[0]:
+            overhang = away * ((along < 1) | (along > track.length - 1))
+            return section(track, along[0] - overhang[0], along[-1] + overhang[-1])
+    return traced
+
+
 def sheet_of(item: LabelledImage, complete: bool) -> Sheet:
-    pyramid, lines = traced_lines(item)
+    pyramid, lines = traced_lines(item, load_picture(item.path))
     return Sheet(pyramid.gray, [track for track, _ in lines], complete and item.complete)
