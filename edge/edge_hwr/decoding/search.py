@@ -149,7 +149,8 @@ class Search:
     def _best(self, steps: Steps, length: int, beam: Beam) -> Prefix:
         width, cutoff = self._effort.width, exp(-self._effort.margin)
         add, end_word = self._add, self._end_word
-        choices, end, last = list(zip(steps.characters, steps.odds, strict=True)), 0, len(steps.characters.rstrip())
+        choices, end = list(zip(steps.characters, steps.odds, strict=True)), 0
+        last = len(steps.characters.rstrip())  # a space after it must leave the last word for the line's end to close
         for index, after_blank, blank, count in zip(*steps[:4], strict=True):
             options, end = choices[end : end + count], end + count
             if not blank and options == _SPACE_ONLY:

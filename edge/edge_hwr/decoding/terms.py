@@ -37,10 +37,12 @@ class Terms:
 
     def promise(self, beginning: str) -> float:
         """The log-probability of all the terms that an unfinished word may still become."""
-        key = _LEAD.sub("", beginning, count=1).lower()
-        first, last = bisect_left(self._sorted, key), bisect_left(self._sorted, key + "\U0010ffff")
-        if not key or first == last:
-            return -math.inf if beginning.isalpha() else self.score(beginning)[0]
+        is_plain = beginning.isalpha()
+        key = (beginning if is_plain else _LEAD.sub("", beginning, count=1)).lower()
+        first = bisect_left(self._sorted, key)
+        if not key or first == len(self._sorted) or not self._sorted[first].startswith(key):
+            return -math.inf if is_plain else self.score(beginning)[0]
+        last = bisect_left(self._sorted, key + "\U0010ffff", first)
         return math.log(self._running[last] - self._running[first]) + MARK * (len(beginning) - len(key))
 
     def score(self, word: str) -> tuple[float, float]:
@@ -52,7 +54,7 @@ class Terms:
 
 
 def _core(word: str) -> str:
-    return _CORE.sub(r"\1", word, count=1)
+    return word if word.isalpha() else _CORE.sub(r"\1", word, count=1)
 
 
 def _count(lines: Iterable[str], shortest: int) -> Counter[str]:
