@@ -5,20 +5,24 @@ import shutil
 import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from edge_hwr.bundle import Bundle
+from edge_hwr.decoding.decoder import Decoder
 from edge_hwr.errors import InputError
-from edge_hwr.evaluation import read_against_truth
 from edge_hwr.files import write_atomically
 from edge_hwr.labels import LabelledImage
 from edge_hwr.reader import Reader
-from edge_hwr.scoring import totals
+from edge_hwr.recogniser import Recogniser
+from edge_hwr.scoring import score
+from edge_hwr.strips import strip_of
 from edge_hwr_train import export
 from edge_hwr_train.alphabet import plain
 from edge_hwr_train.data import real
 from edge_hwr_train.data.augment import unaltered
+from edge_hwr_train.data.batches import Line
 from edge_hwr_train.fine_tuning import fine_tune
 
 FEWEST_LINES = 10
@@ -51,15 +55,11 @@ def adapt(
     reader = Reader(base.folder, language=language)
     sample = learn[:: sum(len(_texts(item)) for item in learn) // MOST_LINES + 1]
     drawings = [drawing for item in sample for drawing in real.drawings_of(item, reader)]
-    if not drawings:
-        raise InputError("The labelled lines hold no ink: check that the outlines belong to these pictures.")
-
-    def error(folder: Path) -> float:
-        trials = read_against_truth(held, Reader(folder, language=language))
-        return totals([trial.comparison for trial in trials])["cer"]
-
-    before = error(base.folder)
     checks = [drawing for item in held for drawing in real.drawings_of(item, reader)]
+    if not drawings or not checks:
+        raise InputError("The labelled lines hold no ink: check that the outlines belong to these pictures.")
+    error = partial(_error, [_strips(item, reader) for item in held], language)
+    before = error(base.folder)
     tuned = fine_tune(base, drawings, checks, seconds, report)
     report(1, "converting and checking")
     with TemporaryDirectory(dir=out.parent, prefix=".adapting-") as scratch:
@@ -79,6 +79,20 @@ def adapt(
             _write_words(bundle, base, items)
             draft.replace(out)
     return Outcome(len(drawings), sum(len(_texts(item)) for item in held), before, after, after <= before, retrained)
+
+
+def _strips(item: LabelledImage, reader: Reader) -> list[Line]:
+    pyramid, lines = real.traced_lines(item, reader)
+    return [(strip_of(pyramid, track), text) for track, text in lines]
+
+
+def _error(pages: Sequence[list[Line]], language: str, model: Path) -> float:
+    bundle, pairs = Bundle.load(model), []
+    recogniser, decoder = Recogniser(bundle), Decoder(bundle, language)
+    for lines in pages:
+        read = decoder.decode([recogniser(strip) for strip, _ in lines])[1]
+        pairs += [(text, " ".join(word.text for word in words)) for (_, text), words in zip(lines, read, strict=True)]
+    return score(pairs)["cer"]
 
 
 def _texts(item: LabelledImage) -> list[str]:

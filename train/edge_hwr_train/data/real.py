@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from edge_hwr.images import Picture, load_picture
+from edge_hwr.images import load_picture
 from edge_hwr.ink import Pyramid
 from edge_hwr.labels import UNREADABLE, LabelledImage
 from edge_hwr.reader import Reader
@@ -26,17 +26,23 @@ class Sheet:
     complete: bool = True  # False: there may be more writing outside the block that the tracks form
 
 
-def traced_lines(item: LabelledImage, picture: Picture) -> tuple[Pyramid, list[tuple[Track, str]]]:
-    """The picture, and the track and text of each of its lines that has ink."""
-    pyramid = Pyramid(picture.gray)
+def traced_lines(item: LabelledImage, reader: Reader | None = None) -> tuple[Pyramid, list[tuple[Track, str]]]:
+    """The picture, and the track and text of each of its lines that has ink.
+
+    With a `reader`, a page's lines run where it finds them, as they will when it reads such a page.
+    """
+    picture = load_picture(item.path)
+    pyramid, found = Pyramid(picture.gray), []
     if item.lines is None:
-        found = [] if "\n" in item.text else [(trace_picture(pyramid), item.text)]
+        traced = [] if "\n" in item.text else [(trace_picture(pyramid), item.text)]
     else:
         scale = picture.gray.shape[1] / picture.size[0]
-        found = [
+        traced = [
             (trace_outline(pyramid, np.array(line.outline) * scale, line.baseline), line.text) for line in item.lines
         ]
-    return pyramid, [(track, plain(text)) for track, text in found if track]
+        if reader and reader.bundle.detector:
+            found = [track_of(line.outline).scaled(scale) for line in reader.read(picture).lines]
+    return pyramid, [(_as_found(track, found), plain(text)) for track, text in traced if track]
 
 
 def is_legible(text: str) -> bool:
@@ -44,13 +50,7 @@ def is_legible(text: str) -> bool:
 
 
 def drawings_of(item: LabelledImage, reader: Reader | None = None) -> list[Drawing]:
-    """With a `reader`, a page's lines are cut where it finds them, as they will be when it reads such a page."""
-    picture = load_picture(item.path)
-    pyramid, lines = traced_lines(item, picture)
-    if reader and reader.bundle.detector and item.lines:
-        scale = picture.gray.shape[1] / picture.size[0]
-        found = [track_of(line.outline).scaled(scale) for line in reader.read(picture).lines]
-        lines = [(_as_found(track, found), text) for track, text in lines]
+    pyramid, lines = traced_lines(item, reader)
     alone = item.lines is None
     writer = f"{item.path.parent}/{item.writer or item.path.name}"
     drawings = [
@@ -73,5 +73,5 @@ def _as_found(traced: Track, found: list[Track]) -> Track:
 
 
 def sheet_of(item: LabelledImage, complete: bool) -> Sheet:
-    pyramid, lines = traced_lines(item, load_picture(item.path))
+    pyramid, lines = traced_lines(item)
     return Sheet(pyramid.gray, [track for track, _ in lines], complete and item.complete)
