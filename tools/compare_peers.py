@@ -6,6 +6,7 @@
     .venv/bin/python tools/compare_peers.py FOLDER --rapidocr /tmp/peers/bin/python --tesseract eng
 
 Each reads one page at a time, from the file to the text, with its default settings. Start-up is left out.
+They take turns for several rounds, and each page counts with its median time.
 Errors are counted where the folder has labels.
 """
 
@@ -75,6 +76,7 @@ def main() -> None:
     parser.add_argument("--rapidocr", metavar="PYTHON", help="the Python that has RapidOCR")
     parser.add_argument("--tesseract", metavar="LANGUAGE", help="eng, deu or fra")
     parser.add_argument("--threads", type=int, default=2, choices=range(1, len(os.sched_getaffinity(0)) + 1))
+    parser.add_argument("--rounds", type=int, default=3, choices=range(1, 10))
     parser.add_argument("--ignore-extra", action="store_true", help="as for `edge-hwr eval`")
     options = parser.parse_args()
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[: options.threads])
@@ -92,15 +94,15 @@ def main() -> None:
 
     print(f"Pages: {len(pictures)}, threads: {options.threads}\n")
     print("| Engine | CER % | WER % | Mean ms | Median ms | Mean against edge-hwr |\n|---|--:|--:|--:|--:|--:|")
+    rounds = [[read(pictures, options.threads) for read in engines.values()] for _ in range(options.rounds)]
     own_mean = 0.0
-    for name, read in engines.items():
-        readings = read(pictures, options.threads)
-        times = [1000 * seconds for _, seconds in readings]
+    for name, *runs in zip(engines, *rounds, strict=True):
+        times = [1000 * median(seconds for _, seconds in page) for page in zip(*runs, strict=True)]
         own_mean = own_mean or mean(times)
         errors = "- | -"
         if labelled:
             truths = (item.text.replace(UNREADABLE, " ") for item in labelled)
-            figures = score(zip(truths, (text for text, _ in readings), strict=True), options.ignore_extra)
+            figures = score(zip(truths, (text for text, _ in runs[0]), strict=True), options.ignore_extra)
             errors = f"{figures['cer']:.1f} | {figures['wer']:.1f}"
         print(f"| {name} | {errors} | {mean(times):.0f} | {median(times):.0f} | {mean(times) / own_mean:.1f} x |")
 

@@ -23,7 +23,7 @@ from edge_hwr.layout import Placement, arrange, part_bridges
 from edge_hwr.page import Line, Page, Points
 from edge_hwr.recogniser import Recogniser
 from edge_hwr.sifting import Candidate, candidate, rough_texts
-from edge_hwr.strips import cut, strip_of
+from edge_hwr.strips import cut, strip_from, strip_of
 from edge_hwr.tracing import trace_outline, trace_picture
 from edge_hwr.track import Track
 
@@ -131,7 +131,12 @@ class Reader:
         return complex(votes @ (chords / np.abs(chords))) or 1
 
     def _recognise(self, pyramid: Pyramid, tracks: Sequence[Track]) -> list[Candidate]:
-        return list(self._pool.map(lambda track: candidate(cut(pyramid, track), self._recogniser), tracks))
+        # The threads run only the network. More for them to do would only have them wait for the interpreter.
+        jobs = []
+        for track in tracks:
+            strip = strip_from(gray := cut(pyramid, track))
+            jobs.append((gray, strip, self._pool.submit(self._recogniser, strip)))
+        return [candidate(gray, strip, job.result(), self.bundle.alphabet) for gray, strip, job in jobs]
 
     def _page(self, picture: Picture, seen: _Seen) -> Page:
         with self._timed("decode"):

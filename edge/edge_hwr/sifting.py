@@ -30,13 +30,11 @@ class Candidate:
     suspect: bool  # pale, and doubtful or short
 
 
-def candidate(gray: np.ndarray, recogniser: Recogniser) -> Candidate:
-    strip = strips.strip_from(gray)
-    scores = recogniser(strip)
+def candidate(gray: np.ndarray, strip: np.ndarray, scores: np.ndarray, alphabet: str) -> Candidate:
     best, written = _characters(scores)
     sureness, legible = float(written.sum()) / max(len(written), 1), _legible(written)
     suspect = (sureness < DOUBTFUL or legible <= SHORT) and _is_pale(gray)
-    return Candidate(strip, scores, spell(best, recogniser.alphabet), sureness, legible, suspect)
+    return Candidate(strip, scores, spell(best, alphabet), sureness, legible, suspect)
 
 
 def rough_texts(lines: Sequence[Candidate], recogniser: Recogniser) -> list[str]:
