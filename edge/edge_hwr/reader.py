@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import tee
 from pathlib import Path
 
 import cv2
@@ -54,7 +55,7 @@ class Reader:
         self.bundle = Bundle.load(model)
         self.timings: dict[str, float] = defaultdict(float)  # seconds spent so far in each stage
         self._threads = threads or min(os.cpu_count() or 1, 4)
-        self._pool = ThreadPoolExecutor(self._threads)
+        self._map = ThreadPoolExecutor(self._threads).map if self._threads > 1 else map
         self._recogniser = Recogniser(self.bundle, variant)
         self._decoder = Decoder(self.bundle, language, use_lm, words, cores=self._threads)
 
@@ -131,12 +132,10 @@ class Reader:
         return complex(votes @ (chords / np.abs(chords))) or 1
 
     def _recognise(self, pyramid: Pyramid, tracks: Sequence[Track]) -> list[Candidate]:
-        # The threads run only the network. More for them to do would only have them wait for the interpreter.
-        jobs = []
-        for track in tracks:
-            strip = strip_from(gray := cut(pyramid, track))
-            jobs.append((gray, strip, self._pool.submit(self._recogniser, strip)))
-        return [candidate(gray, strip, job.result(), self.bundle.alphabet) for gray, strip, job in jobs]
+        # The threads run only the network, while the next lines are cut. Given more, they wait for the interpreter.
+        to_run, to_judge = tee((gray := cut(pyramid, track), strip_from(gray)) for track in tracks)
+        scores = self._map(self._recogniser, (strip for _, strip in to_run))
+        return [candidate(*line, found, self.bundle.alphabet) for line, found in zip(to_judge, scores, strict=True)]
 
     def _page(self, picture: Picture, seen: _Seen) -> Page:
         with self._timed("decode"):
