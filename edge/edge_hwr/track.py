@@ -40,9 +40,8 @@ class Track:
         middle = np.interp(inside, distances, curve) + (along - inside) * heading
         rows = np.ones((len(across), 2), np.float32)
         rows[:, 1] = across
-        return (rows @ np.array([middle, 1j * heading], np.complex64).view(np.float32)).reshape(
-            len(across), len(along), 2
-        )
+        points = rows @ np.array([middle, 1j * heading], np.complex64).view(np.float32)
+        return points.reshape(len(across), len(along), 2)
 
     def part(self, start: float, end: float, steps: int | None = None) -> "Track":
         along = np.linspace(start, end, steps or len(self.centre))

@@ -1,17 +1,24 @@
 """The examples must say what their pictures show. The shipped networks are the judges."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from PIL import Image
 from rapidfuzz.distance import Levenshtein
 
+from edge_hwr import Reader
 from edge_hwr.bundle import Bundle
 from edge_hwr.decoding.ctc import greedy
+from edge_hwr.labels import LabelledImage, LabelledLine
 from edge_hwr.network import Network
 from edge_hwr.recogniser import Recogniser
+from edge_hwr.store.outlines import track_of
 from edge_hwr_train.alphabet import ALPHABET
-from edge_hwr_train.data import views
+from edge_hwr_train.data import real, views
+from edge_hwr_train.data.babble import Babble
 from edge_hwr_train.data.batches import LineBatches
 from edge_hwr_train.data.dice import Dice
 from edge_hwr_train.data.phrases import Phrases
@@ -69,3 +76,23 @@ def test_notes_are_single_spaced_and_in_the_alphabet(seed):
     note = Phrases(["Der Bär aß “Honig”.", "Nothing more to say"], "de").note(Dice(seed))
     assert note == " ".join(note.split()) != ""
     assert set(note) <= set(ALPHABET)
+
+
+def test_babble_is_in_the_owners_language_and_letters():
+    own = "Gestern sind wir mit den Kindern zum Fluss gelaufen, aber das Wetter war schlecht. "
+    babble = Babble.like(own, Bundle.load())
+    text = " ".join(babble.phrase(Dice(seed)) for seed in range(100))
+    assert set(text) <= set(own)
+    assert {"der", "die", "ich"} <= set(text.split())
+
+
+def test_a_loosely_outlined_line_is_cut_where_reading_finds_it(draw_page, tmp_path):
+    rows = ["We left the house early", "and walked to the river", "where the boats lay"]
+    Image.fromarray(draw_page(rows)).save(tmp_path / "page.png")
+    reader = Reader()
+    found = [track_of(line.outline) for line in reader.read(tmp_path / "page.png").lines]
+    loose = [replace(track, size=1.2 * track.size).outline(0, track.length, 4) for track in found]
+    item = LabelledImage(tmp_path / "page.png", "\n".join(rows), lines=tuple(map(LabelledLine, rows, loose)))
+    tracks = [track for track, _ in real.traced_lines(item, reader)[1]]
+    assert [track.size for track in tracks] == [track.size for track in found]
+    assert [track.length for track in tracks] == pytest.approx([track.length for track in found], rel=0.1)

@@ -1,7 +1,7 @@
 """The network's own reading, and the few choices in it that are worth a search."""
 
 from collections.abc import Sequence
-from itertools import pairwise, starmap
+from itertools import pairwise
 from math import log
 from typing import NamedTuple
 
@@ -50,15 +50,12 @@ def choices(lines: Sequence[np.ndarray], alphabet: str, depth: float, most: int)
     blank_odds = np.bincount(rows[blank], odds[blank], len(best))
 
     tried = np.flatnonzero(~blank & ~idle[rows])
-    tried = tried[np.argsort(2 * rows[tried] - odds[tried], kind="stable")]
+    tried = tried[np.argsort(2 * rows[tried] - odds[tried], kind="stable")]  # by frame, and then likeliest first
     tried = tried[np.arange(len(tried)) - rows[tried].searchsorted(rows[tried]) < most]
     steps, counts = np.flatnonzero(~idle), np.bincount(rows[tried], minlength=len(best))
     by_step = [column[steps].tolist() for column in (frames, after_blank, blank_odds, counts)]
     by_choice = "".join([alphabet[index] for index in (classes[tried] - 1).tolist()]), odds[tried].tolist()
-    spans = (
-        starmap(slice, pairwise(at.tolist()))
-        for at in (bounds, *(x.searchsorted(bounds) for x in (steps, rows[tried])))
-    )
+    spans = _slices(bounds), _slices(steps.searchsorted(bounds)), _slices(rows[tried].searchsorted(bounds))
     return [
         Choices(
             Steps._make([*(column[stepped] for column in by_step), *(column[chosen] for column in by_choice)]),
@@ -67,6 +64,10 @@ def choices(lines: Sequence[np.ndarray], alphabet: str, depth: float, most: int)
         )
         for whole, stepped, chosen in zip(*spans, strict=True)
     ]
+
+
+def _slices(bounds: np.ndarray) -> list[slice]:
+    return [slice(start, end) for start, end in pairwise(bounds.tolist())]
 
 
 def _near_best(log_probs: np.ndarray, depth: float, space: int) -> tuple[np.ndarray, ...]:

@@ -90,7 +90,7 @@ class Decoder:
         page = choices(lines, self._alphabet, self._effort.depth, self._effort.characters)
         texts = [spell(line.best, self._alphabet) for line in page]
         code = self._named or self._choose_language(texts)
-        befores = accumulate(["", *texts], lambda earlier, text: text or earlier)
+        befores: Iterable[str] = accumulate(texts, lambda earlier, text: text or earlier, initial="")
         tasks = [Task(line.steps, len(line.best), before) for line, before in zip(page, befores, strict=False)]
         readings = self._crew.search(code, tasks)
         return code, [list(self._words(*pair)) for pair in zip(readings, page, strict=True)]

@@ -32,9 +32,10 @@ def vary_pressure(ink: np.ndarray, size: float, dice: Dice) -> np.ndarray:
 
 def fade(shade: np.ndarray, size: float, dice: Dice) -> np.ndarray:
     """Old ink: hairlines all but gone, the rest patchy, and little stronger than the paper's fibres."""
+    height, width = shade.shape
     body = cv2.GaussianBlur(shade, (0, 0), dice.uniform(0.6, 1.1))
-    left = np.clip(0.7 + dice.uniform(0.1, 0.3) * dice.clouds(*shade.shape, size * dice.log_uniform(1, 6)), 0.3, 1)
-    fibres = dice.clouds(*shade.shape, dice.uniform(1.2, 3)) + dice.noise(*shade.shape)
+    left = np.clip(0.7 + dice.uniform(0.1, 0.3) * dice.clouds(height, width, size * dice.log_uniform(1, 6)), 0.3, 1)
+    fibres = dice.clouds(height, width, dice.uniform(1.2, 3)) + dice.noise(height, width)
     return shade * np.sqrt(body / max(body.max(), 1)) * left + dice.uniform(2, 8) * fibres
 
 
