@@ -23,6 +23,11 @@ class Band:
     size: float
     heading: complex
 
+    @property
+    def length(self) -> float:
+        """In proportion to the length of the line, counted in its own size."""
+        return len(self.points) / self.size**2
+
     @cached_property
     def _stretch(self) -> complex:
         """Its angle is twice that of the long axis."""
@@ -71,7 +76,7 @@ class Bands(list[Band]):
         ]
 
     def _lengths(self) -> list[int]:
-        return [int(len(band.points) / band.size**2) + 1 for band in self]
+        return [int(band.length) + 1 for band in self]
 
 
 def find_bands(maps: np.ndarray) -> Bands:

@@ -40,7 +40,7 @@ class Glance:
     bands: Bands
 
     def longest_tracks(self, count: int) -> list[Track]:
-        bands = Bands(sorted(self.bands, key=lambda band: -len(band.points) / band.size**2)[:count])
+        bands = Bands(sorted(self.bands, key=lambda band: -band.length)[:count])
         return _on_picture(bands.tracks(self.bands.heading), self.pyramid, self.zoom, 1)
 
 
@@ -65,11 +65,7 @@ class Detector:
         skew = np.angle(bands.direction(bands.heading) ** 4) / 4 if bands else 0
         turn = complex(np.exp(1j * skew)) if abs(skew) > MOST_SKEW else 1
         if misfit := bands and not GOOD_SIZES[0] <= bands.size <= GOOD_SIZES[1]:
-            zoom = min(
-                zoom * BEST_SIZE / bands.size,
-                np.sqrt(MOST_PIXELS / pyramid.gray.size),
-                2.0,
-            )
+            zoom = min(zoom * BEST_SIZE / bands.size, np.sqrt(MOST_PIXELS / pyramid.gray.size), 2.0)
         if misfit or turn != 1:
             bands = self._look(pyramid, zoom, turn)
         return _on_picture(bands.tracks(heading / turn), pyramid, zoom, turn)

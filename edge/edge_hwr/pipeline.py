@@ -33,7 +33,7 @@ Result = TypeVar("Result")
 def read_ahead(
     items: Iterable[Item], read: Callable[[Item, Picture], Result]
 ) -> Generator[Result | InputError, None, None]:
-    """Each item's result, or why its picture could not be had."""
+    """Each item's result, or why its picture could not be had. Calls of `read` never overlap."""
     # One picture is decoded while another is read. Reading one page takes every core, so a second would only hinder it.
     files, decoding, reading = LastFile(), threading.Lock(), threading.Lock()
 

@@ -23,6 +23,7 @@ from edge_hwr_train.alphabet import plain
 from edge_hwr_train.data import real
 from edge_hwr_train.data.augment import unaltered
 from edge_hwr_train.data.batches import Line
+from edge_hwr_train.data.drawing import Drawing
 from edge_hwr_train.fine_tuning import fine_tune
 
 FEWEST_LINES = 10
@@ -55,10 +56,10 @@ def adapt(
     reader = Reader(base.folder, language=language)
     sample = learn[:: sum(len(_texts(item)) for item in learn) // MOST_LINES + 1]
     drawings = [drawing for item in sample for drawing in real.drawings_of(item, reader)]
-    checks = [drawing for item in held for drawing in real.drawings_of(item, reader)]
+    checks, pages = _cut_held(held, reader)
     if not drawings or not checks:
         raise InputError("The labelled lines hold no ink: check that the outlines belong to these pictures.")
-    error = partial(_error, [_strips(item, reader) for item in held], language)
+    error = partial(_error, pages, language)
     before = error(base.folder)
     tuned = fine_tune(base, drawings, checks, seconds, report)
     report(1, "converting and checking")
@@ -81,9 +82,14 @@ def adapt(
     return Outcome(len(drawings), sum(len(_texts(item)) for item in held), before, after, after <= before, retrained)
 
 
-def _strips(item: LabelledImage, reader: Reader) -> list[Line]:
-    pyramid, lines = real.traced_lines(item, reader)
-    return [(strip_of(pyramid, track), text) for track, text in lines]
+def _cut_held(held: Sequence[LabelledImage], reader: Reader) -> tuple[list[Drawing], list[list[Line]]]:
+    """The lines as training takes them, and each picture's as reading cuts them."""
+    drawings, pages = [], []
+    for item in held:
+        pyramid, lines = real.traced_lines(item, reader)
+        drawings += real.drawings_along(item, pyramid, lines)
+        pages.append([(strip_of(pyramid, track), text) for track, text in lines])
+    return drawings, pages
 
 
 def _error(pages: Sequence[list[Line]], language: str, model: Path) -> float:

@@ -68,7 +68,7 @@ class Decoder:
         try:
             for code, entry in bundle.languages.items():
                 if use_lm and language in ("auto", code):
-                    model = Language(bundle.file(entry["characters"]), bundle.file(entry["words"]), bundle.alphabet)
+                    model = Language.of(bundle, code)
                     self._languages[code] = model
                     searches[code] = search(model, Weights(**_numbers(entry, "weights")))
                     self._coefficients[code] = confidence.WITH_LANGUAGE._replace(**_numbers(entry, "confidence"))

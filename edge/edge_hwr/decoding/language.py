@@ -7,6 +7,7 @@ from typing import Any
 
 import kenlm
 
+from edge_hwr.bundle import Bundle
 from edge_hwr.decoding import casing
 from edge_hwr.decoding.tokens import symbols, tokens
 from edge_hwr.errors import ModelError
@@ -39,16 +40,21 @@ class NoLanguage:
 
 class Language:
     def __init__(self, characters: Path, words: Path, alphabet: str) -> None:
-        self._arguments = characters, words, alphabet
-        self._characters, self._words_path = _load(characters), words
+        self._characters_path, self._words_path, self._alphabet = characters, words, alphabet
+        self._characters = _load(characters)
         self._symbols = {letter: (symbols(letter), DIGIT * letter.isdecimal()) for letter in f"{alphabet} "}
         self._forms = lru_cache(CACHE_SIZE)(self._find_forms)
         self._no_context = kenlm.State()
         self._characters.NullContextWrite(self._no_context)
         self.first_state = self.character(_beginning(self._characters), " ")[0]
 
+    @classmethod
+    def of(cls, bundle: Bundle, code: str) -> "Language":
+        entry = bundle.languages[code]
+        return cls(bundle.file(entry["characters"]), bundle.file(entry["words"]), bundle.alphabet)
+
     def __reduce__(self) -> tuple[type["Language"], tuple[Path, Path, str]]:
-        return Language, self._arguments
+        return Language, (self._characters_path, self._words_path, self._alphabet)
 
     @cached_property
     def _words(self) -> kenlm.Model:

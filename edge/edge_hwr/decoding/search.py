@@ -148,7 +148,6 @@ class Search:
 
     def _best(self, steps: Steps, length: int, beam: Beam) -> Prefix:
         width, cutoff = self._effort.width, exp(-self._effort.margin)
-        add, end_word = self._add, self._end_word
         choices, end = list(zip(steps.characters, steps.odds, strict=True)), 0
         last = len(steps.characters.rstrip())  # a space after it must leave the last word for the line's end to close
         for index, after_blank, blank, count in zip(*steps[:4], strict=True):
@@ -174,7 +173,7 @@ class Search:
                             continue
                     child = prefix.children.get(character)
                     if child is None:
-                        child = end_word(prefix, index) if character == " " else add(prefix, character)
+                        child = self._end_word(prefix, index) if character == " " else self._add(prefix, character)
                         prefix.children[character] = child
                     inked[child] = inked.get(child, 0.0) + mass * child.gain
             scale *= blank

@@ -32,9 +32,9 @@ def _judge(language: str | None) -> Callable[[str], tuple[float, bool]]:
     from edge_hwr.decoding.language import Language
 
     bundle = Bundle.load()
-    if (files := bundle.languages.get(language or "")) is None:
+    if language is None or language not in bundle.languages:
         return lambda word: (0.0, False)
-    model = Language(bundle.file(files["characters"]), bundle.file(files["words"]), bundle.alphabet)
+    model = Language.of(bundle, language)
 
     def judge(word: str) -> tuple[float, bool]:
         _, score, _, known = model.word(model.first_word_state, word)

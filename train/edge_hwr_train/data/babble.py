@@ -20,10 +20,7 @@ class Babble:
     @classmethod
     def like(cls, text: str, bundle: Bundle) -> "Babble | None":
         """In the language of `text`, and with its letters only. None if the bundle has no language."""
-        languages = [
-            Language(bundle.file(entry["characters"]), bundle.file(entry["words"]), bundle.alphabet)
-            for entry in bundle.languages.values()
-        ]
+        languages = [Language.of(bundle, code) for code in bundle.languages]
         if not languages:
             return None
         characters = sorted({one for one in text if one.islower() or one in ",.'-"} & set(bundle.alphabet))

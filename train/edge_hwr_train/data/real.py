@@ -50,7 +50,10 @@ def is_legible(text: str) -> bool:
 
 
 def drawings_of(item: LabelledImage, reader: Reader | None = None) -> list[Drawing]:
-    pyramid, lines = traced_lines(item, reader)
+    return drawings_along(item, *traced_lines(item, reader))
+
+
+def drawings_along(item: LabelledImage, pyramid: Pyramid, lines: list[tuple[Track, str]]) -> list[Drawing]:
     alone = item.lines is None
     writer = f"{item.path.parent}/{item.writer or item.path.name}"
     drawings = [
